@@ -55,6 +55,23 @@ def test_stretches_of_one_file_stay_together():
     assert table.groupby("path")["fold"].nunique().max() == 1
 
 
+@pytest.mark.parametrize("column", ["group", "fold"])
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 12), st.integers(1, 5), st.integers(1, 2)), max_size=6))
+def test_stretches_are_refused_exactly_when_they_overlap_across_groups_or_folds(column, stretches):
+    # Each stretch is of a class that the others lack, so that only its samples can give it away.
+    apart = [(f"{i}-{side}.wav", f"c{i}", 0, 1, side) for i in range(7) for side in (1, 2)]
+    rows = [(f"long{file}.wav", f"c{i}", at, at + span, side) for i, (file, at, span, side) in enumerate(stretches)]
+    table = pd.DataFrame(apart + rows, columns=["path", "label", "start", "end", column])
+    if column == "group":
+        table["group"] = table["path"] + table["group"].astype(str)
+    clips = Clips("test", table.assign(digest=table.index.astype(str)))
+    if any(a[0] == b[0] and a[4] != b[4] and a[2] <= b[2] < a[3] for a in rows for b in rows):
+        with pytest.raises(UserError, match=rf"(?s)overlap but have different {column}s.*long\d\.wav@"):
+            with_folds(clips, 2, 0)
+    else:
+        assert len(with_folds(clips, 2, 0).table) == len(table)
+
+
 def test_a_class_with_too_few_recordings_says_what_to_do():
     rows = [(f"{i}.wav", "rare" if i < 3 else "common", "", str(i)) for i in range(20)]
     with pytest.raises(UserError, match=r"(?s)data\.folds=3.*rare: 3"):

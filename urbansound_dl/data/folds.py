@@ -1,6 +1,7 @@
 """Making folds that keep each recording together, and checking folds that were given."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,9 +23,11 @@ def with_folds(clips: Clips, count: int, seed: int) -> Clips:
 
     if "fold" in table:
         notes = _check_given(table, clips)
+        _refuse_overlaps_across("fold", table, clips)
     else:
         require_count("data.folds", count, least=2)
         table["group"] = _joined_by_identical_audio(table)
+        _refuse_overlaps_across("group", table, clips)
         table["fold"] = make_folds(table["group"], table["label"], count, seed)
         by = "group" if not ungrouped.all() else "row" if clips.arrays else "source file"
         notes = [
@@ -96,6 +99,26 @@ def _check_given(table: pd.DataFrame, clips: Clips) -> list[str]:
         f"or leave the folds out to have them made:{bullets(leaks)}",
     )
     return [f"{len(copies)} sounds occur, sample for sample, in more than one of the given folds."] if copies else []
+
+
+def _refuse_overlaps_across(column: str, table: pd.DataFrame, clips: Clips) -> None:
+    """Stretches of one file that overlap share samples, whatever their labels and groups say."""
+    if "row" in table:  # the rows of an .npz file share a path but no samples
+        return
+    stretches = table[table["path"].duplicated(keep=False)].rename(columns={column: "side"})
+    overlaps: list[str] = []
+    furthest: Any = None
+    for stretch in stretches.sort_values(["path", "start"]).itertuples():
+        is_new_file = furthest is None or stretch.path != furthest.path
+        if not is_new_file and stretch.start < furthest.end and stretch.side != furthest.side:
+            overlaps.append(f"{furthest.clip} ({furthest.side}) and {stretch.clip} ({stretch.side})")
+        if is_new_file or stretch.end > furthest.end:
+            furthest = stretch
+    require(
+        not overlaps,
+        f"{clips.title} would leak: these stretches overlap but have different {column}s. "
+        f"Give each pair one {column}, or shorten one of the two:{bullets(overlaps)}",
+    )
 
 
 def _across_folds(table: pd.DataFrame, keys: list[str]) -> list[tuple[tuple[str, ...], str]]:
