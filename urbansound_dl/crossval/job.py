@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,10 +83,10 @@ def _fit_and_score(job: Job, slot: int) -> None:
             write_csv(job.folder.predictions, pd.concat(columns, axis=1))
     if job.keep_model:
         SavedModel(classifier, job.classes, job.features, job.hears_audio).save(job.folder.model)
-    result: dict[str, Any] = {"accuracy": accuracy, "seconds": round(time.perf_counter() - started, 2)}
     job.folder.record(
-        result
-        | {
+        {
+            "accuracy": accuracy,
+            "seconds": round(time.perf_counter() - started, 2),
             "fit_seconds": fit_seconds,
             "device": workspace.device,
             "threads": job.threads,

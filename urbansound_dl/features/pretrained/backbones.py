@@ -56,6 +56,8 @@ class Backbone(nn.Module):
 
 
 class _Transformer(Backbone):
+    _UNUSED_WEIGHTS: tuple[str, ...] = ()
+
     def _load(self, model_class: str, preprocessor_class: str, **overrides: Any) -> Any:
         import transformers
 
@@ -68,8 +70,8 @@ class _Transformer(Backbone):
         model, report = getattr(transformers, model_class).from_pretrained(
             **source, dtype=torch.float32, output_loading_info=True, **overrides
         )
-        # The library fills in missing weights at random. Of Whisper, only the encoder is used.
-        missing = sorted(key for key in report["missing_keys"] if not key.startswith("decoder."))
+        # The library fills in missing weights at random.
+        missing = sorted(key for key in report["missing_keys"] if not key.startswith(self._UNUSED_WEIGHTS))
         require(not missing, f"The backbone {self.name} lacks {len(missing)} of its weights: {', '.join(missing[:3])}.")
         return model
 
@@ -92,6 +94,7 @@ class Whisper(_Transformer):
     """
 
     _SILENCE_SECONDS = 2
+    _UNUSED_WEIGHTS = ("decoder.",)
 
     def load(self) -> None:
         self.model = self._load("WhisperModel", "WhisperFeatureExtractor").encoder

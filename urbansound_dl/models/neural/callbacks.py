@@ -43,9 +43,12 @@ class Validation(Checkpoint):
                 self.best_weights = copy.deepcopy(module.network.state_dict())
             trainer.should_stop |= bool(epochs_since_best >= self.patience)
         if trainer.current_epoch + 1 == trainer.max_epochs:
-            self.on_train_end(trainer, module)  # before the last checkpoint, from which a fit resumes without training
+            self._restore_best(module)  # before the last checkpoint, from which a fit resumes without training
 
     def on_train_end(self, trainer: lightning.Trainer, module: Any) -> None:
+        self._restore_best(module)
+
+    def _restore_best(self, module: Any) -> None:
         if self.best_weights:
             module.network.load_state_dict(self.best_weights)
 
