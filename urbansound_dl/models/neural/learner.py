@@ -1,6 +1,7 @@
 """Fitting a network with Lightning."""
 
 import inspect
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -130,6 +131,9 @@ class Neural(Learner):
         device = torch.device(workspace.device)
         arguments.setdefault("max_epochs", self._schedule.epochs_at(steps_per_epoch))
         arguments["accelerator"] = device.type
+        if device.type == "cpu":
+            # Lightning sets this, and torch's optimisers then search for NVIDIA's library again at every step.
+            os.environ.pop("PYTORCH_NVML_BASED_CUDA_CHECK", None)
         if arguments.get("devices", 1) == 1:
             arguments["devices"] = 1 if device.index is None else [device.index]
         elif arguments.get("strategy", "auto") in ("auto", "ddp"):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from urbansound_dl.errors import require
 from urbansound_dl.models.neural.texture import texture
@@ -18,6 +19,16 @@ def _views(window: Tensor) -> tuple[Tensor, Tensor]:
     return (window - spectrum.mean(2, keepdim=True)) / _LEVEL_SPREAD, (window - spectrum) / _CHANGE_SPREAD
 
 
+class _TimeLastConvolution(nn.Conv2d):
+    """Reads (batch, channels, bands, frames), though its kernel and strides are stored as (time, band).
+
+    CPU kernels work along the last axis, and are faster on time than on the few bands that the strides leave.
+    """
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return functional.conv2d(maps, self.weight.mT, None, self.stride[::-1], self.padding)
+
+
 class _Convolutions(nn.Module):
     """(batch, frames, bands) -> (batch, steps, `width`). Strides, not pooling, so nothing computed is thrown away."""
 
@@ -30,14 +41,16 @@ class _Convolutions(nn.Module):
         before = 2
         for index, (after, (time_stride, band_stride)) in enumerate(zip(channels, strides)):
             size = 3 if index else 5
-            self.layers.append(nn.Conv2d(before, after, size, (time_stride, band_stride), size // 2, bias=False))
+            self.layers.append(
+                _TimeLastConvolution(before, after, size, (time_stride, band_stride), size // 2, bias=False)
+            )
             self.layers.extend(nn.Sequential(nn.BatchNorm2d(after), nn.ReLU(inplace=True)))
             before, bands = after, -(-bands // band_stride)
         self.width = before * bands
 
     def forward(self, window: Tensor) -> Tensor:
-        maps = self.layers(torch.stack(_views(window), 1).contiguous(memory_format=torch.channels_last))
-        return maps.permute(0, 2, 3, 1).flatten(2)
+        channels_last = torch.stack([view.mT for view in _views(window)], -1).movedim(-1, 1)
+        return self.layers(channels_last).permute(0, 3, 2, 1).flatten(2)
 
 
 class _PooledHead(nn.Module):
@@ -48,7 +61,16 @@ class _PooledHead(nn.Module):
         self.dropout, self.linear = nn.Dropout(dropout), nn.Linear(2 * width, classes)
 
     def forward(self, steps: Tensor) -> Tensor:
-        return self.linear(self.dropout(torch.cat([steps.mean(1), steps.amax(1)], 1)))
+        # Pooling's gradient costs less than half of amax's.
+        peaks = functional.max_pool2d(steps[:, None].movedim(-1, 1), (1, steps.shape[1])).flatten(1)
+        return self.linear(self.dropout(torch.cat([steps.mean(1), peaks], 1)))
+
+
+class _SteadyDropout(nn.Dropout):
+    """Drops the same units at every step of (batch, steps, units). A mask for each step takes long to draw."""
+
+    def forward(self, steps: Tensor) -> Tensor:
+        return steps * super().forward(torch.ones_like(steps[:, :1]))
 
 
 class Cnn(nn.Sequential):
@@ -72,7 +94,7 @@ class BiLstm(nn.Module):
         super().__init__()
         self.stem = _Convolutions(inputs, channels, strides)
         self.narrow = nn.Sequential(
-            nn.Dropout(dropout), nn.Linear(self.stem.width, 2 * hidden, bias=False), nn.LayerNorm(2 * hidden)
+            _SteadyDropout(dropout), nn.Linear(self.stem.width, 2 * hidden, bias=False), nn.LayerNorm(2 * hidden)
         )
         self.lstm = nn.LSTM(2 * hidden, hidden, batch_first=True, bidirectional=True)
         self.head = _PooledHead(2 * hidden, classes, dropout)
