@@ -4,7 +4,7 @@ defaults:
 
 network:
   _target_: urbansound_dl.models.neural.networks.Cnn
-  channels: [32, 64, 96, 128]
+  channels: [32, 48, 64, 96]
   strides: [[4, 2], [2, 2], [1, 2], [1, 2]] # time, band
   dropout: 0.2
 schedule:

@@ -26,6 +26,7 @@ augment:
   equaliser: 12
   band_mask: 8
   time_mask: 16
+  gentle_end: 0.15 # this last share of the epochs has no mixing or masks, and the rest at half size
 preprocess: # of vector features only
   scale: null
   pca: null

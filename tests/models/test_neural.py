@@ -12,6 +12,7 @@ from urbansound_dl.models.learner import Examples, Workspace, build_learner
 from urbansound_dl.models.neural.augment import Augment
 from urbansound_dl.models.neural.batches import Batches
 from urbansound_dl.models.neural.classifier import window_frames
+from urbansound_dl.models.neural.networks import BiLstm, Cnn
 from urbansound_dl.models.saved import SavedModel
 from urbansound_dl.models.weighting import Weighting
 from urbansound_dl.specs import build
@@ -66,9 +67,17 @@ def test_an_epoch_holds_each_clip_once_across_processes(plan):
     examples = plan(*TINY_DEMO).examples
     batches = Batches(examples, None, 96, 10, Weighting(), Augment())
     batches.place(torch.device("cpu"))
-    shares = [torch.cat([targets for _, targets in batches.epoch(0, 0, rank, 2)]) for rank in (0, 1)]
+    shares = [torch.cat([targets for _, targets in batches.epoch(0, 0, 1, rank, 2)]) for rank in (0, 1)]
     assert len(shares[0]) == len(shares[1]) == 30
     assert torch.cat(shares).sum(0).tolist() == [6] * 10
+
+
+def test_only_the_last_epochs_are_augmented_gently(plan):
+    batches = Batches(plan(*TINY_DEMO).examples, None, 96, 10, Weighting(), Augment(mixup=1, gentle_end=0.25))
+    batches.place(torch.device("cpu"))
+    is_mixed = [any(targets.amax(1).min() < 1 for _, targets in batches.epoch(0, epoch, 8)) for epoch in range(8)]
+    assert is_mixed == [True] * 6 + [False] * 2
+    assert Augment(equaliser=12, time_mask=4, gentle_end=0.25).at(0.75) == Augment(equaliser=6)
 
 
 def test_early_stopping_validates_on_a_whole_training_fold_and_keeps_the_best_epoch(train, plan):
@@ -109,3 +118,26 @@ def test_lightnings_own_arguments_apply(tmp_path, plan, optimizer):
 def test_a_diverging_loss_names_the_remedy(train):
     with pytest.raises(UserError, match=r"diverged.*Lower model\.optimizer\.lr"):
         train(*TINY_DEMO, *SMALL_CNN, "model.optimizer.lr=1e9", "trainer.max_epochs=3", fold=1)
+
+
+@pytest.mark.parametrize(("frames", "bands"), [(96, 64), (37, 21), (1, 5)])
+def test_the_cnn_computes_what_plain_layers_do_with_its_weights(frames, bands):
+    torch.manual_seed(0)
+    strides = [[4, 2], [1, 3]]
+    network, windows = Cnn(bands, 3, [4, 6], strides, dropout=0.5).eval(), 10 * torch.randn(2, frames, bands)
+    level, change = windows - windows.mean((1, 2), keepdim=True), windows - windows.mean(1, keepdim=True)
+    maps, layers = torch.stack([level / 15, change / 6], 1), network[0].layers
+    for convolution, norm, stride, padding in zip(layers[::3], layers[1::3], strides, (2, 1)):
+        maps = norm(torch.conv2d(maps, convolution.weight, None, stride, padding)).relu()
+    steps = maps.permute(0, 2, 3, 1).flatten(2)
+    torch.testing.assert_close(network(windows), network[1].linear(torch.cat([steps.mean(1), steps.amax(1)], 1)))
+
+
+def test_the_bilstm_drops_the_same_units_at_every_step_and_only_in_training():
+    torch.manual_seed(0)
+    dropout, steps = BiLstm(8, 2, [4], [[1, 1]], hidden=4, dropout=0.5).narrow[0], torch.ones(2, 5, 32)
+    dropped = dropout(steps)
+    assert dropped.unique().tolist() == [0, 2]
+    assert (dropped == dropped[:, :1]).all()
+    assert not dropped[0].equal(dropped[1])
+    assert dropout.eval()(steps).equal(steps)

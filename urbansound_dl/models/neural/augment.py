@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -24,10 +25,19 @@ class Augment:
     equaliser: float = 0.0  # the size in dB of a random smooth frequency response
     band_mask: int = 0  # the widest masked run of bands
     time_mask: int = 0  # the longest masked run of frames
+    gentle_end: float = 0.0  # the share of the epochs, at the end, with no mixing or masks and the rest at half size
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             require(isinstance(value, int | float) and value >= 0, f"model.augment.{name}={value} must be 0 or more.")
+        require(self.gentle_end <= 1, f"model.augment.gentle_end={self.gentle_end} must be a share from 0 to 1.")
+
+    def at(self, progress: float) -> Self:
+        """What applies to an epoch that starts `progress` of the way through the training."""
+        if progress < 1 - self.gentle_end:
+            return self
+        halved = {name: getattr(self, name) / 2 for name in ("tempo", "band_shift", "band_stretch", "equaliser")}
+        return type(self)(**halved)
 
     def crop(self, lengths: Tensor, window: int) -> Tensor:
         """(batch, window) frame numbers of a random crop of each clip, looping those that are too short."""

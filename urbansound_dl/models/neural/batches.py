@@ -13,6 +13,8 @@ from urbansound_dl.models.learner import Examples
 from urbansound_dl.models.neural.augment import Augment
 from urbansound_dl.models.weighting import Weighting
 
+Batch = tuple[Tensor, Tensor]  # inputs, and a share for each class
+
 # An epoch draws from a long clip once for every so many windows that it spans.
 _WINDOWS_PER_DRAW = 3
 _SHARE_OF_GPU_FOR_FEATURES = 0.1
@@ -55,26 +57,26 @@ class Batches:
         if self.window is not None:
             self.levels = torch.tensor([_mean_power(clip) for clip in features], device=device)
 
-    def epoch(self, seed: int, epoch: int, rank: int = 0, ranks: int = 1) -> Iterator[tuple[Tensor, Tensor]]:
+    def epoch(self, seed: int, epoch: int, epochs: int, rank: int = 0, ranks: int = 1) -> Iterator[Batch]:
         """One process's share of an epoch. It depends on nothing earlier, so a resumed fit sees the same batches."""
-        rng = np.random.default_rng([seed, epoch])
+        rng, augment = np.random.default_rng([seed, epoch]), self.augment.at(epoch / epochs)
         # Evenly spaced points on the summed weights: each clip comes up as often as it should, to within one.
         total, bounds = self.steps * self.batch_size, np.cumsum(self.weights)
         drawn = rng.permutation(np.searchsorted(bounds, (np.arange(total) + rng.random()) / total * bounds[-1]))
         torch.manual_seed(int(rng.integers(2**62)) + rank)
         for clips in torch.from_numpy(drawn.reshape(self.steps, -1)[:, rank::ranks]).to(self.rows.device):
-            yield self._batch(clips)
+            yield self._batch(clips, augment)
 
-    def _batch(self, clips: Tensor) -> tuple[Tensor, Tensor]:
+    def _batch(self, clips: Tensor, augment: Augment) -> Batch:
         offsets, counts = self.offsets[clips], self.counts[clips]
         clips = clips.to(self.device)
         targets = self.one_hot[self.labels[clips]]
         if self.window is None:
             chosen = offsets + torch.randint_like(counts, 2**31) % counts
-            return self.augment.vectors(self.rows.index_select(0, chosen).to(self.device), targets)
-        chosen = offsets[:, None] + self.augment.crop(counts, self.window)
+            return augment.vectors(self.rows.index_select(0, chosen).to(self.device), targets)
+        chosen = offsets[:, None] + augment.crop(counts, self.window)
         windows = self.rows.index_select(0, chosen.flatten()).unflatten(0, chosen.shape).to(self.device)
-        return self.augment.spectrograms(windows, self.levels[clips], targets)
+        return augment.spectrograms(windows, self.levels[clips], targets)
 
 
 def _mean_power(decibels: np.ndarray) -> float:
@@ -99,10 +101,12 @@ class FoldData(lightning.LightningDataModule):
     def __len__(self) -> int:
         return self.batches.steps
 
-    def __iter__(self) -> Iterator[tuple[Tensor, Tensor]]:
+    def __iter__(self) -> Iterator[Batch]:
         trainer = self.trainer
-        assert trainer
-        yield from self.batches.epoch(self.seed, trainer.current_epoch, trainer.global_rank, trainer.world_size)
+        assert trainer and trainer.max_epochs
+        yield from self.batches.epoch(
+            self.seed, trainer.current_epoch, trainer.max_epochs, trainer.global_rank, trainer.world_size
+        )
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch
