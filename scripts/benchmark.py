@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("--full-size", type=Path, help="the same at full size in WAV, for the cache section")
     parser.add_argument("--arrays", type=Path, help="spectrograms for data=arrays, for scale and accuracy")
     parser.add_argument("--autrainer", type=Path, help="the autrainer command, in an environment of its own")
-    parser.add_argument("--epochs", type=int, default=10, help="for the training section")
+    parser.add_argument("--epochs", type=int, help="for the training section, in place of the default schedule")
     parser.add_argument("--output", type=Path, default=Path("runs/benchmark"))
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):

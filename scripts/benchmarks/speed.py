@@ -42,9 +42,12 @@ def startup(bench: Bench) -> None:
 
 
 def training(bench: Bench) -> None:
-    epochs = bench.options.epochs
-    settings = [f"data.root={bench.audio}", f"trainer.max_epochs={epochs}", "trainer.accelerator=cpu", *_PLAIN]
+    length = f"trainer.max_epochs={bench.options.epochs or 'null'}"
+    settings = [f"data.root={bench.audio}", length, "trainer.accelerator=cpu", *_PLAIN]
     cold, warm = bench.train("cold", *settings), bench.train("warm", *settings, cache="cold")
+    fits = [json.loads(path.read_text()) for path in sorted((bench.scratch / "warm").glob("fold*/result.json"))]
+    # The schedule gives a smaller training set more epochs. The peers get the fewest that any fold had.
+    epochs = min(len(fit["details"]["history"]) for fit in fits)
     files = bench.scratch / _CLIP_FILES
     bench.peer("lightning_pipeline", "prepare", bench.audio, files)
     title = f"Ten folds of {epochs} epochs"
@@ -57,7 +60,6 @@ def training(bench: Bench) -> None:
     bench.faster(
         f"{title}, warm, against Lightning on cached files", warm, lightning("cached", _FOLDS, "32-true"), "2×"
     )
-    fits = [json.loads(path.read_text()) for path in sorted((bench.scratch / "warm").glob("fold*/result.json"))]
     precision = fits[0]["details"]["precision"]
     if precision != "32-true":
         bench.faster(
