@@ -66,9 +66,9 @@ def training(bench: Bench) -> None:
             f"The same, with the peer in {precision} too (3 folds, scaled)", warm, lightning("cached", 3, precision)
         )
     bench.faster(
-        f"{title}, cold, against Lightning decoding every epoch (1 fold, scaled)",
+        f"{title}, cold, against Lightning decoding every epoch (2 folds, scaled)",
         cold,
-        lightning("decode", 1, "32-true"),
+        lightning("decode", 2, "32-true"),
         "10×",
     )
     if bench.options.autrainer:
@@ -151,6 +151,6 @@ def scale(bench: Bench) -> None:
 
 
 def _as_ten_folds(timing: Timing) -> Timing:
-    """Start-up once, and the measured folds' mean time for each of the rest."""
+    """Each fold that was not run counts as the mean of those after the first, which pays for warming up."""
     folds = timing.reported["fold_seconds"]
-    return replace(timing, seconds=timing.seconds + (_FOLDS - len(folds)) * float(np.mean(folds)))
+    return replace(timing, seconds=timing.seconds + (_FOLDS - len(folds)) * float(np.mean(folds[1:])))
