@@ -14,6 +14,7 @@ SECTIONS = {
     "forest": speed.forest,
     "startup": speed.startup,
     "training": speed.training,
+    "loop": speed.loop,
     "cache": speed.cache,
     "scale": speed.scale,
     "predict": inference.predict,

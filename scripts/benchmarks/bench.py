@@ -79,6 +79,9 @@ class Bench:
     def summary(self, run: str) -> Any:
         return json.loads((self.scratch / run / "summary.json").read_text())
 
+    def fits(self, run: str) -> list[Any]:
+        return [json.loads(path.read_text()) for path in sorted((self.scratch / run).glob("fold*/result.json"))]
+
     @cached_property
     def yardstick(self) -> Timing:
         timing = self.peer("librosa_loops", "forest", self.audio)

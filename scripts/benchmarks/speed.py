@@ -1,9 +1,9 @@
 """Speed and memory of features and training."""
 
-import json
 import shutil
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +16,8 @@ _PLAIN = [
     "model.augment={mixup:0,tempo:0,band_shift:0,band_stretch:0,equaliser:0,band_mask:0,time_mask:0}",
 ]
 _FOLDS = 10
+# A shared machine drifts by more than the gap in a close comparison, so its two sides take turns; the median counts.
+_ROUNDS = 3
 _CLIP_FILES = "default"  # autrainer takes any other name for that of a preprocessing config
 
 
@@ -24,8 +26,8 @@ def forest(bench: Bench) -> None:
     ours = bench.train("forest", "experiment=blog_forest", data)
     result = f"{ours.seconds / yardstick.seconds:.2f} yardsticks, {bench.summary('forest')['accuracy']['mean']:.1%}"
     bench.row("`experiment=blog_forest`, cold", ours, yardstick, result, "0.75")
-    features = bench.urbansound("cache", "fill", "experiment=blog_forest", data, "cache_dir=features-only")
-    bench.faster("Its features alone", features, bench.peer("librosa_loops", "features", bench.audio), "3×")
+    features = _fill_cache_in_turns(bench, ["experiment=blog_forest", data], "features", bench.audio)
+    bench.faster("Its features alone", *features, "3×")
 
 
 def startup(bench: Bench) -> None:
@@ -45,7 +47,7 @@ def training(bench: Bench) -> None:
     length = f"trainer.max_epochs={bench.options.epochs or 'null'}"
     settings = [f"data.root={bench.audio}", length, "trainer.accelerator=cpu", *_PLAIN]
     cold, warm = bench.train("cold", *settings), bench.train("warm", *settings, cache="cold")
-    fits = [json.loads(path.read_text()) for path in sorted((bench.scratch / "warm").glob("fold*/result.json"))]
+    fits = bench.fits("warm")
     # The schedule gives a smaller training set more epochs. The peers get the fewest that any fold had.
     epochs = min(len(fit["details"]["history"]) for fit in fits)
     files = bench.scratch / _CLIP_FILES
@@ -81,17 +83,23 @@ def training(bench: Bench) -> None:
             "2×",
         )
 
-    bare = bench.peer("bare_loop", min(cores(), _FOLDS), fits[0]["threads"], precision).reported
-    rate = np.mean([fit["details"]["clips_seen"] / fit["fit_seconds"] for fit in fits])
-    share = f"{rate / bare['clips_per_second']:.0%}"
-    bench.row(
-        "Clips a second in each worker, against a bare loop",
-        f"{rate:.0f}",
-        f"{bare['clips_per_second']:.0f}",
-        share,
-        "90%",
-    )
-    bench.row(f"Matrix product in each worker ({precision})", "", f"{bare['gflops']:.0f} GFLOP/s", "")
+
+def loop(bench: Bench) -> None:
+    """One fold on each core, then the bare loop for as long."""
+    processes, rounds = min(cores(), _FOLDS), []
+    settings = f"data.root={bench.audio}", f"fold={list(range(1, processes + 1))}", "trainer.accelerator=cpu", *_PLAIN
+    for turn in range(_ROUNDS):
+        bench.train(f"loop{turn}", *settings, cache="loop")
+        fits = bench.fits(f"loop{turn}")
+        seconds, precision = np.mean([fit["fit_seconds"] for fit in fits]), fits[0]["details"]["precision"]
+        ours = np.mean([fit["details"]["clips_seen"] for fit in fits]) / seconds
+        bare = bench.peer("bare_loop", processes, fits[0]["threads"], precision, seconds).reported
+        rounds.append((ours / bare["clips_per_second"], ours, bare["clips_per_second"], bare["gflops"]))
+    rounds.sort()
+    share, ours, theirs, gflops = rounds[_ROUNDS // 2]
+    result = f"{share:.0%} ({rounds[0][0]:.0%} to {rounds[-1][0]:.0%})"
+    bench.row("Clips a second in each worker, against a bare loop", f"{ours:.0f}", f"{theirs:.0f}", result, "90%")
+    bench.row(f"Matrix product in each worker ({precision})", "", f"{gflops:.0f} GFLOP/s", "")
 
 
 def gpu(bench: Bench) -> None:
@@ -105,7 +113,7 @@ def gpu(bench: Bench) -> None:
         f"{bench.summary('gpu')['accuracy']['mean']:.1%}",
         "60 s on an H100",
     )
-    epochs = len(json.loads((bench.scratch / "gpu/fold01/result.json").read_text())["details"]["history"])
+    epochs = len(bench.fits("gpu")[0]["details"]["history"])
     bench.peer("lightning_pipeline", "prepare", bench.audio, files)
     theirs = bench.peer("lightning_pipeline", "cached", bench.audio, files, epochs, 2, "32-true", "gpu")
     bench.faster("Against Lightning on cached files (2 folds, scaled)", ours, _as_ten_folds(theirs), "5×")
@@ -115,13 +123,8 @@ def cache(bench: Bench) -> None:
     if root := bench.options.full_size:
         for path in root.rglob("*.wav"):  # so that neither side pays for the disk
             path.read_bytes()
-        ours = bench.urbansound("cache", "fill", f"data.root={root.resolve()}", "cache_dir=full-size")
-        bench.faster(
-            "Cold log-Mel cache at full size, against librosa",
-            ours,
-            bench.peer("librosa_loops", "logmel", root.resolve()),
-            "3×",
-        )
+        timings = _fill_cache_in_turns(bench, [f"data.root={root.resolve()}"], "logmel", root.resolve())
+        bench.faster("Cold log-Mel cache at full size, against librosa", *timings, "3×")
 
 
 def scale(bench: Bench) -> None:
@@ -148,6 +151,16 @@ def scale(bench: Bench) -> None:
     bench.row(
         "Ten times the clips, against once: cold, two folds, one epoch", timings[1], timings[0], growth, "10×, 6 GiB"
     )
+
+
+def _fill_cache_in_turns(bench: Bench, settings: list[str], peer_task: str, root: Path) -> tuple[Timing, Timing]:
+    """Our time and librosa's, from the round with the median ratio."""
+    rounds = []
+    for _ in range(_ROUNDS):
+        ours = bench.urbansound("cache", "fill", *settings, "cache_dir=cold-cache")
+        shutil.rmtree(bench.scratch / "cold-cache")
+        rounds.append((ours, bench.peer("librosa_loops", peer_task, root)))
+    return sorted(rounds, key=lambda pair: pair[0].seconds / pair[1].seconds)[_ROUNDS // 2]
 
 
 def _as_ten_folds(timing: Timing) -> Timing:

@@ -1,4 +1,4 @@
-"""The limit: a torch loop on ready batches, in as many processes as we use. `PROCESSES THREADS PRECISION`."""
+"""The limit: a torch loop on ready batches, in as many processes as we use. `PROCESSES THREADS PRECISION SECONDS`."""
 
 import json
 import multiprocessing
@@ -24,7 +24,7 @@ def per_second(work: Callable[[], object], seconds: float) -> float:
     return count / (time.perf_counter() - started)
 
 
-def measure(threads: int, halved: bool) -> tuple[float, float]:
+def measure(threads: int, halved: bool, seconds: float) -> tuple[float, float]:
     tune_allocation()
     torch.set_num_threads(threads)
     network = default_cnn().to(memory_format=torch.channels_last)
@@ -39,10 +39,12 @@ def measure(threads: int, halved: bool) -> tuple[float, float]:
         optimizer.step()
 
     matrix = torch.randn(1024, 1024, dtype=torch.bfloat16 if halved else torch.float32)
-    return size * per_second(step, 8), 2 * 1024**3 / 1e9 * per_second(lambda: matrix @ matrix, 1)
+    return size * per_second(step, seconds), 2 * 1024**3 / 1e9 * per_second(lambda: matrix @ matrix, 1)
 
 
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(int(sys.argv[1])) as pool:
-        rates = pool.starmap(measure, [(int(sys.argv[2]), sys.argv[3] != "32-true")] * int(sys.argv[1]))
+        rates = pool.starmap(
+            measure, [(int(sys.argv[2]), sys.argv[3] != "32-true", float(sys.argv[4]))] * int(sys.argv[1])
+        )
     print(json.dumps(dict(zip(["clips_per_second", "gflops"], np.mean(rates, axis=0)))))
