@@ -5,6 +5,10 @@ defaults:
   - _self_
 
 _target_: urbansound_dl.models.ensemble.Ensemble
+members:
+  bilstm:
+    network:
+      channels: ${model.members.cnn.network.channels}
 space:
   members:
     cnn:

@@ -49,7 +49,8 @@ def test_a_model_and_features_that_do_not_fit_are_both_named(train, model, featu
 def test_the_ensemble_is_the_mean_of_its_members_trained_alone(tmp_path, plan):
     answers = []
     for model in ("ensemble", "cnn", "bilstm", "ffnn"):
-        planned = plan(*TINY_DEMO, f"model={model}", "trainer.max_epochs=2")
+        as_narrow_as_the_cnn = ["model.network.channels=[32,48,64,96]"] if model == "bilstm" else []
+        planned = plan(*TINY_DEMO, f"model={model}", "trainer.max_epochs=2", *as_narrow_as_the_cnn)
         training, held_out = planned.examples.split([1])
         fitted = build_learner(planned.learner).fit(training, Workspace(tmp_path / model, tmp_path, tmp_path / "p"))
         answers.append(fitted.predict_proba(held_out.features))
