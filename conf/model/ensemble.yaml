@@ -8,7 +8,7 @@ _target_: urbansound_dl.models.ensemble.Ensemble
 members:
   bilstm:
     network:
-      channels: ${model.members.cnn.network.channels}
+      channels: [32, 48, 64, 96] # the CNN's; beside the others, a wider one adds time but no accuracy
 space:
   members:
     cnn:
