@@ -72,6 +72,11 @@ def test_stretches_are_refused_exactly_when_they_overlap_across_groups_or_folds(
         assert len(with_folds(clips, 2, 0).table) == len(table)
 
 
+def test_stretches_that_only_touch_may_be_in_different_folds():
+    rows = [("long.wav", "x", "monday", "1"), ("long.wav", "y", "tuesday", "2")]
+    assert with_folds(clips_of(rows, start=[0, 0.3], end=[0.1 + 0.2, 1], fold=[1, 2]), 2, 0).folds == [1, 2]
+
+
 def test_a_class_with_too_few_recordings_says_what_to_do():
     rows = [(f"{i}.wav", "rare" if i < 3 else "common", "", str(i)) for i in range(20)]
     with pytest.raises(UserError, match=r"(?s)data\.folds=3.*rare: 3"):

@@ -11,6 +11,7 @@ from urbansound_dl.errors import bullets, require, require_count
 from urbansound_dl.files import digest
 
 SILENCE = "silence"  # the digest of a clip of zeros, which tells nothing about where it was recorded
+_ROUNDING_SECONDS = 1e-6  # less than a sample; times that a program added up are rarely exact
 
 
 def with_folds(clips: Clips, count: int, seed: int) -> Clips:
@@ -110,7 +111,7 @@ def _refuse_overlaps_across(column: str, table: pd.DataFrame, clips: Clips) -> N
     furthest: Any = None
     for stretch in stretches.sort_values(["path", "start"]).itertuples():
         is_new_file = furthest is None or stretch.path != furthest.path
-        if not is_new_file and stretch.start < furthest.end and stretch.side != furthest.side:
+        if not is_new_file and furthest.end - stretch.start > _ROUNDING_SECONDS and stretch.side != furthest.side:
             overlaps.append(f"{furthest.clip} ({furthest.side}) and {stretch.clip} ({stretch.side})")
         if is_new_file or stretch.end > furthest.end:
             furthest = stretch
