@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+from urbansound_dl.runs.folder import RunFolder
+
 SCRIPTS = Path(__file__).resolve().parents[1]
 ROOT = SCRIPTS.parent
 
@@ -80,7 +82,7 @@ class Bench:
         return json.loads((self.scratch / run / "summary.json").read_text())
 
     def fits(self, run: str) -> list[Any]:
-        return [json.loads(path.read_text()) for path in sorted((self.scratch / run).glob("fold*/result.json"))]
+        return list(RunFolder(self.scratch / run).results().values())
 
     @cached_property
     def yardstick(self) -> Timing:
